@@ -1,0 +1,35 @@
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+PYTHON ?= $(firstword $(foreach v,3.12 3.11 3,$(shell python$(v) -c 'print("python$(v)")' 2>/dev/null)))
+FROM ?= runs/laptop
+
+.PHONY: book test lab results
+
+book: .venv/.ready
+	rm -rf _build
+	"$(BIN)/jupyter-book" build --warningiserror --nitpick --keep-going .
+
+test: .venv/.ready
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/pytest"
+
+lab: .venv/.ready
+	"$(BIN)/jupyter" lab notebooks
+
+# Copy the records of a run into the book.
+results:
+	cp "$(FROM)"/*.npz book/results/
+
+.venv/.ready: environment.yml pyproject.toml
+	rm -rf .venv
+ifneq ($(CONDA),)
+	"$(CONDA)" env create --yes --prefix "$(CURDIR)/.venv" --file environment.yml
+else
+	$(PYTHON) -c 'import sys; sys.version_info[:2] in [(3, 11), (3, 12)] or sys.exit("Seafix needs conda, or Python 3.11 or 3.12")'
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --editable ".[book,test]"
+endif
+	touch $@

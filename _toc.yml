@@ -1,0 +1,19 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The physics
+    chapters:
+      - file: notebooks/physics/ocean
+      - file: notebooks/physics/invariant
+      - file: notebooks/physics/shadow_zone
+      - file: notebooks/physics/towed_array
+  - caption: MoELocNet
+    chapters:
+      - file: notebooks/moelocnet/dataset
+      - file: notebooks/moelocnet/training
+  - caption: Reference
+    chapters:
+      - file: book/reference/scenario
+      - file: book/reference/engines
+      - file: book/reference/running
+      - file: book/reference/bibliography
