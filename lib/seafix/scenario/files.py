@@ -1,0 +1,42 @@
+"""Scenario files, built in or the user's."""
+
+import os
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from seafix.scenario.model import Scenario
+
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("builtin").glob("*.yml"))}
+MAX_BYTES = 2_000_000
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves every value as text, since YAML 1.1 reads 1e3 as a word and 010 as eight."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Hashable, Any]:
+        content: dict[Hashable, Any] = {}
+        for key, value in node.value:
+            name = self.construct_scalar(key).lower()
+            if name in content:
+                raise yaml.YAMLError(f"{name} is given again on line {key.start_mark.line + 1}")
+            content[name] = self.construct_object(value, deep)
+        return content
+
+
+def load_scenario(name: str | os.PathLike[str]) -> Scenario:
+    """The built-in scenario of that name, or the one in that YAML file."""
+    path = BUILT_IN.get(name, Path(name)) if isinstance(name, str) else Path(name)
+    if not path.is_file():
+        raise FileNotFoundError(
+            f"{name}: no such file, and the built-in scenarios are {', '.join(BUILT_IN)}"
+        )
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise ValueError(f"{name}: has {size} bytes, but a scenario may have {MAX_BYTES}")
+    try:
+        content = yaml.load(path.read_text("utf-8-sig", "replace").expandtabs(2), _Loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(f"{name}: is not valid YAML: {error}") from None
+    return Scenario.from_dict(content, name=str(name), folder=path.parent)

@@ -1,0 +1,247 @@
+"""The scenario: all that is known of ocean, array and source, and how well."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from seafix.base import Array
+from seafix.scenario.casts import read_profile
+from seafix.scenario.fields import Span, Within, is_list
+from seafix.scenario.profile import MAX_DEPTH_M, MUNK, Profile
+from seafix.scenario.waveguide import Layer, Waveguide
+
+MAX_RANGE_M = 1e6
+MAX_ELEMENTS = 10_000
+ZERO = Span(0, 0)
+SeabedSpeed = Annotated[Span, Within(300, 10_000, "m/s")]
+
+
+class Section(BaseModel):
+    """A block of a scenario file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, given: Any) -> Any:
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(str(key), cls.model_fields, n=1)
+                hint = (
+                    f"did you mean {close[0]}?" if close else f"use {', '.join(cls.model_fields)}"
+                )
+                raise ValueError(f".{key} is not a field; {hint}")
+        return given
+
+    def _drawn(self, rng: np.random.Generator) -> dict[str, Any]:
+        """A value from the range of each uncertain field."""
+        return {name: rng.uniform(v.low, v.high) for name, v in self if isinstance(v, Span)}
+
+
+class SeabedLayer(Section):
+    thickness_m: Annotated[Span, Within(0.01, 5000, "m")] | None = None
+    speed_m_s: SeabedSpeed
+    bottom_speed_m_s: SeabedSpeed | None = None
+    density_g_cm3: Annotated[Span, Within(0.9, 10, "g/cm³")]
+    attenuation_db_wavelength: Annotated[Span, Within(0, 10, "dB per wavelength")]
+
+    def middle(self) -> Layer:
+        return Layer(
+            self.thickness_m.middle if self.thickness_m else np.inf,
+            self.speed_m_s.middle,
+            (self.bottom_speed_m_s or self.speed_m_s).middle,
+            self.density_g_cm3.middle,
+            self.attenuation_db_wavelength.middle,
+        )
+
+
+def _read_profile(value: Any, info: ValidationInfo) -> Profile:
+    if isinstance(value, str) and value.lower() == "munk":
+        return MUNK
+    if isinstance(value, str | os.PathLike):
+        try:
+            value = read_profile(Path(info.context or "") / Path(value).expanduser())
+        except (OSError, ValueError) as error:
+            raise ValueError(f"cannot be read: {error}") from None
+    elif is_list(value) and all(is_list(row) and len(row) == 2 for row in value):
+        number = Within(-np.inf, np.inf).number
+        value = Profile(*(np.array([number(row[i]) for row in value]) for i in (0, 1)))
+    elif not isinstance(value, Profile):
+        raise ValueError("must be munk, the path of a file, or a list of [depth, speed]")
+    return value.reaching(info.data["depth_m"].high) if "depth_m" in info.data else value
+
+
+def _written_profile(profile: Profile) -> Any:
+    given = profile.measured()
+    return "munk" if given == MUNK else np.c_[given.depth_m, given.speed_m_s].tolist()
+
+
+class Ocean(Section):
+    depth_m: Annotated[Span, Within(1, MAX_DEPTH_M, "m")]
+    profile: Annotated[Profile, PlainValidator(_read_profile), PlainSerializer(_written_profile)]
+    profile_error_m_s: Annotated[Span, Within(0, 20, "m/s")] = ZERO
+    seabed: tuple[SeabedLayer, ...] = Field(min_length=1, max_length=100)
+
+    @model_validator(mode="after")
+    def _ends_in_a_half_space(self) -> Self:
+        *layers, last = self.seabed
+        for index, layer in enumerate(layers):
+            if not layer.thickness_m:
+                raise ValueError(f".seabed[{index}].thickness_m is missing")
+        if last.thickness_m or last.bottom_speed_m_s:
+            raise ValueError(
+                f".seabed[{len(layers)}] is the half-space, so it takes no thickness_m or "
+                "bottom_speed_m_s; add an entry below it"
+            )
+        return self
+
+
+class LineArray(Section):
+    depth_m: Annotated[Span | tuple[float, ...], Within(0.01, MAX_DEPTH_M, "m", MAX_ELEMENTS)]
+    offset_m: Annotated[
+        tuple[float, ...], Within(-1e5, 1e5, "m", MAX_ELEMENTS, uncertain=False)
+    ] = (0.0,)
+    depth_error_m: Annotated[Span, Within(-1000, 1000, "m")] = ZERO
+    tilt_deg: Annotated[Span, Within(-90, 90, "degrees")] = ZERO
+    bow_m: Annotated[Span, Within(-1000, 1000, "m")] = ZERO
+    response_error: Annotated[Span, Within(0, 1)] = Span(0.1, 0.1)
+
+    @model_validator(mode="after")
+    def _one_depth_an_offset(self) -> Self:
+        depths = 1 if isinstance(self.depth_m, Span) else len(self.depth_m)
+        if len({depths, len(self.offset_m)} - {1}) > 1:
+            raise ValueError(
+                f".depth_m has {depths} values and offset_m has {len(self.offset_m)}; "
+                "give as many of each, or one number for all"
+            )
+        return self
+
+    def elements(self) -> tuple[Array, Array]:
+        """Depth and offset in metres of each element of the middle array, tilted and bowed.
+
+        An array that is taller than it is long counts as vertical, any other as towed.
+        """
+        nominal = self.depth_m.middle if isinstance(self.depth_m, Span) else self.depth_m
+        point = np.asarray(self.offset_m) + 1j * np.asarray(nominal)
+        if np.ptp(point.imag) > np.ptp(point.real):
+            pivot, along, sideways = point[point.imag.argmax()], -1j, 1 + 0j
+        else:
+            pivot, along, sideways = point[0], complex(np.sign((point[-1] - point[0]).real)), 1j
+        if along and (self.tilt_deg.middle or self.bow_m.middle):
+            distance = ((point - pivot) / along).real
+            share = (distance - distance.min()) / np.ptp(distance)
+            point = point + sideways * self.bow_m.middle * 4 * share * (1 - share)
+            turn = np.exp(sideways / along * np.radians(self.tilt_deg.middle))
+            point = pivot + (point - pivot) * turn
+        return point.imag + self.depth_error_m.middle, point.real
+
+
+class Source(Section):
+    range_m: Annotated[Span, Within(1, MAX_RANGE_M, "m")]
+    depth_m: Annotated[Span, Within(0.01, MAX_DEPTH_M, "m")]
+    bearing_deg: Annotated[Span, Within(-360, 360, "degrees")] = ZERO
+    level_spread_db: Annotated[Span, Within(0, 40, "dB")] = Span(6, 6)
+    signal: Annotated[
+        Literal["both", "coherent", "random"], BeforeValidator(lambda word: str(word).lower())
+    ] = "both"
+
+
+class Scenario(Section):
+    """An ocean, an array, a band and a source region, each with its uncertainty."""
+
+    ocean: Ocean
+    array: LineArray
+    frequency_hz: Annotated[tuple[float, ...], Within(1, 1e5, "Hz", 100_000, uncertain=False)]
+    source: Source
+    snr_db: Annotated[Span, Within(-100, 200, "dB")] = Span(-5, 30)
+
+    @model_validator(mode="after")
+    def _in_the_water(self) -> Self:
+        water, depth = self.ocean.depth_m, self.array.elements()[0]
+        for name, deepest in (("array", depth.max()), ("source", self.source.depth_m.high)):
+            if deepest > water.high:
+                raise ValueError(
+                    f"{name}.depth_m reaches {deepest:g} m, "
+                    f"but ocean.depth_m is at most {water.high:g} m"
+                )
+        if depth.max() > water.middle:
+            raise ValueError(
+                f"array.depth_m reaches {depth.max():g} m, but the middle of ocean.depth_m is "
+                f"{water.middle:g} m; leave out the depths that would bury the array"
+            )
+        if depth.min() <= 0:
+            raise ValueError(
+                f"array.depth_m, with depth_error_m, tilt_deg and bow_m, puts an element at "
+                f"{depth.min():g} m, but all must be under the surface"
+            )
+        return self
+
+    @classmethod
+    def from_dict(cls, content: Any, *, name: str = "scenario", folder: Path = Path()) -> Self:
+        """Check what a scenario file holds. Errors begin with `name`; paths start at `folder`."""
+        try:
+            return cls.model_validate(content, context=folder)
+        except ValidationError as error:
+            raise ValueError(f"{name}: {_explained(error.errors()[0])}") from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of a file that needs no other file and loads as this scenario."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def replace(self, **changes: Any) -> "Scenario":
+        """A checked copy with other values, written as in a file: `ocean={"depth_m": 4000}`."""
+        content = self.to_dict()
+        for key, value in changes.items():
+            merge = isinstance(getattr(self, key, None), Section) and isinstance(value, Mapping)
+            content[key] = {**content[key], **value} if merge else value
+        return Scenario.from_dict(content)
+
+    def waveguide(self) -> Waveguide:
+        """The ocean in the middle of the ranges."""
+        bottom_m, profile = self.ocean.depth_m.middle, self.ocean.profile
+        inside = (profile.depth_m > 1e-3) & (profile.depth_m < bottom_m - 1e-3)
+        depth = np.r_[0, profile.depth_m[inside], bottom_m]
+        seabed = tuple(layer.middle() for layer in self.ocean.seabed)
+        return Waveguide(Profile(depth, profile.speed_at(depth)), seabed)
+
+    def draw(self, seed: int) -> "Scenario":
+        """A scenario with one ocean and one array from the ranges, the array in the water."""
+        rng = np.random.default_rng(seed)
+        for _ in range(1000):
+            ocean, array = self.ocean._drawn(rng), self.array._drawn(rng)
+            drawn = LineArray(**{**dict(self.array), **array})
+            depth, bottom_m = drawn.elements()[0], ocean["depth_m"]
+            if depth.min() > 0 and max(depth.max(), self.source.depth_m.low) <= bottom_m:
+                break
+        if error_m_s := ocean["profile_error_m_s"]:
+            ocean["profile"] = self.ocean.profile.perturbed(error_m_s, bottom_m, rng)
+        ocean |= {"profile_error_m_s": 0, "seabed": [s._drawn(rng) for s in self.ocean.seabed]}
+        source_m = Span(self.source.depth_m.low, min(self.source.depth_m.high, bottom_m))
+        return self.replace(ocean=ocean, array=array, source={"depth_m": source_m})
+
+
+def _explained(error: Mapping[str, Any]) -> str:
+    """A pydantic error as "field what-is-wrong". A message that starts with "." names a child."""
+    field = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error["loc"])
+    problem = {
+        "missing": "is missing",
+        "model_type": "must be a block of `field: value` lines",
+        "tuple_type": "must be a list of layers, each beginning with `- `",
+        "value_error": str(error.get("ctx", {}).get("error")),
+    }.get(error["type"], f"is wrong: {error['msg'].lower()}")
+    return (field + ("" if problem.startswith(".") else " ") + problem).lstrip(". ")

@@ -1,0 +1,101 @@
+"""A table of numbers out of text, as instruments, spreadsheets and people write it."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from seafix.base import Array
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?:([,. '\u00a0\u202f])\d{3})+(?!\1)[.,]\d+")
+_MISSING = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
+_COMMENT = "#%!*/"
+_SEPARATORS = "\t;|, "
+
+
+@dataclass(frozen=True)
+class Table:
+    """`values` is [row, column], NaN where a cell holds no number."""
+
+    values: Array
+    text: list[list[str]]  # the cells as written
+    line_numbers: list[int]
+    preamble: list[str]  # the lines above the first row, but for empty ones
+    separator: str
+
+    def headings(self, line: str) -> list[str]:
+        """A line above the table, split into one heading a column if it can be."""
+        line = line.lstrip(_COMMENT)
+        if self.separator != " ":
+            cells = _cells(line, self.separator)
+        else:
+            cells = re.split(r"\s{2,}", line.strip())
+            if len(cells) != self.values.shape[1]:
+                cells = re.split(r"\s+(?![\s(\[])", re.sub(r"(?i)(sound)\s+", r"\1_", line.strip()))
+        spare = len(cells) - self.values.shape[1]
+        return [cell.lower() for cell in cells] + [""] * -spare
+
+
+def parse_table(text: str) -> Table:
+    """The rows of numbers in `text`, under whichever separator finds the most numbers."""
+    lines = [line.replace("\u2212", "-") for line in text.splitlines()]
+    body = [(n, line) for n, line in enumerate(lines, 1) if _is_content(line)]
+    sample = [line for _, line in body[:: len(body) // 200 + 1]]
+    separator = max(_SEPARATORS, key=lambda mark: _score(sample, mark))
+    split = [(n, _cells(re.split(r"\s[#%!]\s|\s/\s*$", line)[0], separator)) for n, line in body]
+    rows = [(n, cells, [number(cell) for cell in cells]) for n, cells in split]
+    counts = [np.isfinite(values).sum() for _, _, values in rows]
+    widths = Counter(len(row[1]) for row, count in zip(rows, counts, strict=True) if count >= 2)
+    if not widths:
+        raise ValueError("holds no rows of two or more numbers")
+    width = widths.most_common(1)[0][0]
+    usual = Counter(count for count in counts if count >= 2).most_common(1)[0][0]
+
+    def is_row(index: int) -> bool:
+        words = [c for c in rows[index][1] if np.isnan(number(c)) and not is_missing(c)]
+        return counts[index] >= 1 and len(words) <= width - usual and len(rows[index][1]) >= width
+
+    found = [index for index in range(len(rows)) if is_row(index)]
+    rows, counts = rows[found[0] : found[-1] + 1], counts[found[0] : found[-1] + 1]
+    rows = [row for row, count in zip(rows, counts, strict=True) if count]
+    for n, cells, _ in rows:
+        if any(cells[width:]) or (separator == " " and len(cells) < width):
+            raise ValueError(f"line {n} has {len(cells)} values, but the others have {width}")
+    return Table(
+        np.array([(values + [np.nan] * width)[:width] for _, _, values in rows]),
+        [(cells + [""] * width)[:width] for _, cells, _ in rows],
+        [n for n, _, _ in rows],
+        [line for line in lines[: rows[0][0] - 1] if line.strip(_SEPARATORS + _COMMENT + '-="')],
+        separator,
+    )
+
+
+def number(cell: str) -> float:
+    """The number in a cell, with a decimal point or comma; NaN if there is none."""
+    if grouped := _GROUPED.fullmatch(cell):
+        cell = cell.replace(grouped[1], "")
+    cell = cell.replace(",", ".")
+    return float(cell) if _NUMBER.fullmatch(cell) else np.nan
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
+def _is_content(line: str) -> bool:
+    return bool(line.strip()) and line.lstrip()[0] not in _COMMENT
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    line = " ".join(line.split()) if separator == " " else line
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _score(lines: list[str], separator: str) -> int:
+    """How many lines a separator splits into two or more numbers. Ties go to the earlier mark."""
+    counts = (np.isfinite([number(c) for c in _cells(line, separator)]).sum() for line in lines)
+    return sum(count >= 2 for count in counts)

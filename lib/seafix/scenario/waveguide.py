@@ -1,0 +1,41 @@
+"""One definite ocean, as the propagation engines take it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seafix.base import Array
+from seafix.scenario.profile import Profile
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A fluid seabed layer, whose speed is linear in depth. The half-space is infinitely thick."""
+
+    thickness_m: float
+    speed_m_s: float
+    bottom_speed_m_s: float
+    density_g_cm3: float
+    attenuation_db_wavelength: float
+
+
+@dataclass(frozen=True)
+class Waveguide:
+    """Water of density 1 g/cm³ under a pressure-release surface, on a layered seabed.
+
+    The profile runs from the surface to the seabed exactly. The last layer is the half-space.
+    """
+
+    profile: Profile
+    seabed: tuple[Layer, ...]
+
+    @property
+    def depth_m(self) -> float:
+        return float(self.profile.depth_m[-1])
+
+    def nodes(self) -> tuple[Array, Array]:
+        """Depths and squared slownesses between which 1/c² is linear, to 0.0001 m/s in c."""
+        depth, speed = self.profile.depth_m, self.profile.speed_m_s
+        index = np.r_[0, np.cumsum(np.abs(np.diff(speed)) // 0.6 + 1)]
+        depth = np.interp(np.arange(index[-1] + 1), index, depth)
+        return depth, self.profile.speed_at(depth) ** -2
