@@ -1,0 +1,76 @@
+"""From an array at any bearing to the fixed receivers that the engines take."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from seafix.base import Array
+from seafix.propagation.chebyshev import Chebyshev
+from seafix.propagation.geometry import Geometry, Pieces
+
+MAX_NODES_AN_ELEMENT = 12
+
+
+def element_ranges_m(geometry: Geometry, bearing_deg: Array) -> Array:
+    """[case, element]: the horizontal distance from each source to each element."""
+    bearing = np.radians(bearing_deg)[:, None]
+    along = geometry.range_m[:, None] + geometry.offset_m * np.cos(bearing)
+    return np.hypot(along, geometry.offset_m * np.sin(bearing))
+
+
+def at_elements(
+    engine: Callable[[Geometry], Pieces], geometry: Geometry, bearing_deg: Array, kappa: float
+) -> Pieces:
+    """Pressure at the elements, where `kappa` is the greatest wavenumber in the water.
+
+    A bearing only moves each element to another range. The field varies no faster than `kappa`,
+    so it is computed on one small grid of depths and offsets, and interpolated for each case.
+    """
+    levels, level = np.unique(geometry.receiver_depth_m, return_inverse=True)
+    vertical = Chebyshev.for_waves(levels[0], levels[-1], kappa)
+    few_levels = len(levels) <= 2 * vertical.count
+    in_line = not (bearing_deg.any() and geometry.offset_m.any())
+    if in_line and few_levels and geometry.nearest_m > 0:
+        yield from engine(geometry)
+        return
+
+    ranges = element_ranges_m(geometry, bearing_deg)
+    offsets = ranges - geometry.range_m[:, None]
+    horizontal = Chebyshev.for_waves(offsets.min(), offsets.max(), kappa)
+    depths, to_level = levels, torch.eye(len(levels))
+    if not few_levels:
+        depths, to_level = vertical.nodes, vertical.weights(torch.tensor(levels))
+    nodes = len(depths) * horizontal.count
+    on_grid = geometry.range_m + horizontal.low > max(np.ptp(offsets), 1)
+    on_grid &= nodes <= MAX_NODES_AN_ELEMENT * max(len(level), 20)
+
+    if len(cases := np.flatnonzero(on_grid)):
+        depth_m, offset_m = (
+            a.ravel() for a in np.meshgrid(depths, horizontal.nodes, indexing="ij")
+        )
+        grid = Geometry(geometry.range_m[cases], geometry.depth_m[cases], depth_m, offset_m)
+        for piece, pressure in engine(grid):
+            step = 2**20 // (nodes * len(level)) + 1
+            for start in range(0, len(piece), step):
+                block = cases[piece[start : start + step]]
+                along = horizontal.weights(torch.tensor(offsets[block]))
+                weights = (to_level[level, :, None] * along[:, :, None]).flatten(2)
+                frames = torch.from_numpy(pressure[start : start + step]) @ weights.mT.cfloat()
+                yield block, frames.numpy()
+
+    # Sources beside the array, and sparse arrays: each element is a case of its own.
+    if len(cases := np.flatnonzero(~on_grid)):
+        for block in np.array_split(cases, len(cases) * len(level) // 2**17 + 1):
+            yield block, _one_by_one(engine, geometry.take(block), ranges[block])
+
+
+def _one_by_one(engine: Callable[[Geometry], Pieces], geometry: Geometry, ranges: Array) -> Array:
+    parts, order = [], []
+    for depth_m, elements in geometry.levels():
+        depths = np.repeat(geometry.depth_m, len(elements))
+        pairs = Geometry(ranges[:, elements].ravel(), depths, np.array([depth_m]), np.zeros(1))
+        cases, pressure = map(np.concatenate, zip(*engine(pairs), strict=True))
+        parts.append(pressure[np.argsort(cases)].reshape(len(ranges), len(elements), -1))
+        order.append(elements)
+    return np.concatenate(parts, axis=1)[:, np.argsort(np.concatenate(order))].swapaxes(1, 2)

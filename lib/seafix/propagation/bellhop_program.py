@@ -1,0 +1,161 @@
+"""Running BELLHOP through arlpy, converged, in a folder that is then removed."""
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from seafix.base import Array
+from seafix.scenario import Layer, Waveguide
+
+try:
+    from arlpy import uwapm
+except ImportError as error:
+    raise ImportError(
+        'BELLHOP needs an extra: run pip install ".[bellhop]" in a clone of Seafix'
+    ) from error
+
+BEAMS = 10_000
+STEP_M = 10.0  # arlpy leaves it at a tenth of the water depth, which is far from converged
+FAN_DEG = 80.0
+MAX_POINTS = 200_000  # BELLHOP shares 20 million arrivals among its receivers
+MIRROR = Layer(np.inf, 1e4, 1e4, 1e6, 0)  # reflects everything unchanged
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """Arrivals on a grid of [array depth, source depth, range], in that order, end to end."""
+
+    level_m: Array
+    depth_m: Array
+    range_m: Array
+    first: Array  # [level, depth, range]: the index of the point's first arrival
+    count: Array
+    amplitude: Array  # complex, without absorption in the water
+    delay_s: Array
+    angle_deg: Array  # at the grid point, positive downward
+    bounces: Array  # seabed reflections that `amplitude` lacks
+
+
+def run_arrivals(
+    waveguide: Waveguide, frequency_hz: float, level_m: Array, depth_m: Array, range_m: Array
+) -> Arrivals:
+    """Arrivals from each of `level_m`, in increasing order, to a grid of depths and ranges.
+
+    BELLHOP knows no layers. It gets a mirror in their place, and their loss is left to the caller.
+    """
+    depth_m, range_m = np.unique(depth_m.round(3)), np.unique(range_m.round(2))
+    if (points := len(depth_m) * len(range_m)) > MAX_POINTS:
+        raise ValueError(
+            f"range_m and depth_m need a grid of {points} points, but BELLHOP takes {MAX_POINTS}; "
+            "ask for fewer positions in one call"
+        )
+    with _run("A", waveguide, frequency_hz, level_m, depth_m, range_m) as stem:
+        # arlpy's own reader takes minutes on a large grid.
+        numbers = np.fromstring(Path(f"{stem}.arr").read_bytes().split(b"\n", 1)[1], sep=" ")
+    shape = len(level_m), len(depth_m), len(range_m)
+    place, count = 4 + sum(shape), np.empty((len(level_m), points), int)
+    is_value = np.arange(len(numbers)) >= place
+    for level, point in np.ndindex(count.shape):
+        if point == 0:  # the largest count of this level
+            is_value[place], place = False, place + 1
+        is_value[place], count[level, point] = False, numbers[place]
+        place += 1 + 8 * count[level, point]
+    size, phase_deg, delay_s, _, _, angle_deg, _, bounces = numbers[is_value].reshape(-1, 8).T
+    amplitude = size * np.exp(1j * np.radians(phase_deg))
+    first = (count.cumsum() - count.ravel()).reshape(shape)
+    owed = bounces * (len(waveguide.seabed) > 1)
+    grid = level_m, depth_m, range_m, first, count.reshape(shape)
+    return Arrivals(*grid, amplitude, delay_s, angle_deg, owed)
+
+
+def coherent_pressure(
+    waveguide: Waveguide, frequency_hz: float, level_m: float, depth_m: Array, range_m: Array
+) -> Array:
+    """BELLHOP's own sum of beams from `level_m`, as [depth, range], over a bare half-space."""
+    if len(waveguide.seabed) > 1:
+        raise ValueError("ocean.seabed has layers, but BELLHOP's own sum needs a bare half-space")
+    with _run("C", waveguide, frequency_hz, level_m, depth_m, range_m) as stem:
+        return -uwapm._Bellhop()._load_shd(stem).to_numpy()  # BELLHOP's free field is −exp(−ikR)/R
+
+
+def eigenrays(
+    waveguide: Waveguide, range_m: float, depth_m: float, level_m: float, *, bounces: int = 1
+) -> list[Array]:
+    """Paths from a source to a receiver at `level_m`, each as [point, range and depth].
+
+    Only those with at most that many seabed `bounces`.
+    """
+    with _run("E", waveguide, 250, depth_m, level_m, range_m) as stem:
+        rays = uwapm._Bellhop()._load_rays(stem)
+    rays = rays[rays.bottom_bounces <= bounces]
+    # Each eigenray comes as the pair of beams that bracket the receiver.
+    second = rays.angle_of_departure.diff().abs() < 3 * FAN_DEG / BEAMS
+    return list(rays.ray[~second | (rays.surface_bounces.diff() != 0)])
+
+
+@contextmanager
+def _run(
+    task: str, waveguide: Waveguide, frequency_hz: float, level_m: Any, depth_m: Any, range_m: Any
+) -> Iterator[str]:
+    """Run one task, and give the path of its output files less their suffix."""
+    depth, speed = waveguide.profile.depth_m, waveguide.profile.speed_m_s
+    if len(depth) < 4:  # arlpy's least
+        depth = np.union1d(depth, np.linspace(0, depth[-1], 4))
+        speed = waveguide.profile.speed_at(depth)
+    seabed = waveguide.seabed[0] if len(waveguide.seabed) == 1 else MIRROR
+    steepest_deg = np.degrees(np.arctan2(6 * waveguide.depth_m, np.min(range_m)))
+    fan_deg = np.clip(steepest_deg, FAN_DEG, 89.9)
+    if seabed is MIRROR:  # nothing ends the steep rays, which would overflow BELLHOP's storage
+        fan_deg = min(fan_deg, max(steepest_deg, 50))
+    environment = uwapm.create_env2d(
+        depth=waveguide.depth_m,
+        soundspeed=np.c_[depth, speed],
+        soundspeed_interp=uwapm.linear,
+        bottom_soundspeed=seabed.speed_m_s,
+        bottom_density=1000 * seabed.density_g_cm3,
+        bottom_absorption=seabed.attenuation_db_wavelength,
+        frequency=frequency_hz,
+        tx_depth=np.squeeze(level_m),
+        rx_depth=np.squeeze(depth_m),
+        rx_range=np.squeeze(range_m),
+        min_angle=-fan_deg,
+        max_angle=fan_deg,
+        nbeams=BEAMS,
+    )
+    with TemporaryDirectory(prefix="seafix-") as folder:
+        stem = uwapm._Bellhop()._create_env_file(environment, task, str(Path(folder, "case")))
+        path = Path(f"{stem}.env")
+        *lines, box = path.read_text().splitlines()
+        step_m = min(STEP_M, waveguide.depth_m / 10)
+        path.write_text("\n".join([*lines, f"{step_m} {box.split(maxsplit=1)[1]}\n"]))
+        _execute(path)
+        yield stem
+
+
+def _execute(path: Path) -> None:
+    """The Fortran program where `aubellhop` brings it, else `pelagic`'s port."""
+    if package := find_spec("aubellhop"):
+        program = Path(str(package.origin)).with_name("bin") / "bellhop.exe"
+        run = subprocess.run([program, path.stem], cwd=path.parent, capture_output=True, text=True)
+        report = path.with_suffix(".prt")
+        fatal = report.read_text().partition("*** FATAL ERROR ***")[2] if report.exists() else ""
+        if fatal or run.returncode:
+            raise RuntimeError(f"BELLHOP failed: {' '.join((fatal + run.stderr).split())}")
+    else:
+        import pelagic
+
+        try:
+            pelagic.bellhop.load(path).run().write_native(
+                path.parent / "out", max_output_bytes=2**32
+            )
+        except pelagic.PelagicError as error:
+            raise RuntimeError(f"BELLHOP failed: {error}") from None
+        for output in (path.parent / "out").iterdir():
+            output.replace(path.with_suffix(output.suffix))

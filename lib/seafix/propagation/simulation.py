@@ -1,0 +1,107 @@
+"""`simulate`: checks the request, and hands it to an engine."""
+
+from functools import partial
+from importlib import import_module
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seafix.base import Array
+from seafix.propagation.aperture import at_elements, element_ranges_m
+from seafix.propagation.geometry import Geometry, Pieces
+from seafix.scenario import Scenario
+from seafix.scenario.model import MAX_RANGE_M
+from seafix.signals import add_noise
+
+ENGINES = ("rays", "bellhop", "modes", "fullwave")
+"""Each is a module of this package with a `field` function, loaded when first used."""
+MAX_BYTES = 16 * 2**30
+MIN_RANGE_M = 1.0
+
+
+def simulate(
+    scenario: Scenario,
+    range_m: ArrayLike,
+    depth_m: ArrayLike,
+    bearing_deg: ArrayLike = 0,
+    snr_db: ArrayLike | None = None,
+    *,
+    engine: str | None = None,
+    seed: int = 0,
+) -> Array:
+    """Complex pressure as [case, frequency, element], from a flat source of unit level at 1 m.
+
+    Each of `range_m`, `depth_m`, `bearing_deg` and `snr_db` is one number, or one a case. The ocean
+    and array are the middle ones; pass `scenario.draw(seed)` for another. `seed` is the noise's.
+    Without an `engine`, the method is one that is valid at each position.
+    """
+    given = {"range_m": range_m, "depth_m": depth_m, "bearing_deg": bearing_deg}
+    values = _by_case(given if snr_db is None else given | {"snr_db": snr_db})
+    shape = len(values[0]), len(scenario.frequency_hz), len(scenario.array.elements()[0])
+    if (size := 8 * np.prod(shape, dtype=float)) > MAX_BYTES:
+        raise ValueError(
+            f"range_m has {shape[0]} cases, whose pressure takes {size / 2**30:.0f} GiB, but one "
+            f"call may return {MAX_BYTES / 2**30:.0f}; use seafix.propagation.simulate_in_pieces"
+        )
+    pressure = np.empty(shape, np.complex64)
+    for cases, frames in simulate_in_pieces(scenario, *values[:3], engine=engine):
+        pressure[cases] = frames
+    if snr_db is not None:
+        rng = np.random.default_rng(seed)
+        for start in range(0, shape[0], step := 2**22 // (shape[1] * shape[2]) + 1):
+            block = slice(start, start + step)
+            pressure[block] = add_noise(pressure[block], values[3][block], seed=rng)
+    return pressure
+
+
+def simulate_in_pieces(
+    scenario: Scenario,
+    range_m: ArrayLike,
+    depth_m: ArrayLike,
+    bearing_deg: ArrayLike = 0,
+    *,
+    engine: str | None = None,
+) -> Pieces:
+    """`simulate` without noise, for more frames than fit in memory.
+
+    Yields the indices of some cases with their pressure, until each case has come once.
+    """
+    if engine is not None and engine not in ENGINES:
+        raise ValueError(f"engine is {engine!r}, but must be None or one of {', '.join(ENGINES)}")
+    given = {"range_m": range_m, "depth_m": depth_m, "bearing_deg": bearing_deg}
+    ranges, depths, bearings = _by_case(given)
+    waveguide, frequency_hz = scenario.waveguide(), np.array(scenario.frequency_hz)
+    geometry = Geometry(ranges, depths, *scenario.array.elements())
+    if (bad := (ranges < MIN_RANGE_M) | (ranges > MAX_RANGE_M)).any():
+        raise ValueError(
+            f"range_m holds {ranges[bad][0]:g}, but only {MIN_RANGE_M:g} to {MAX_RANGE_M:.0f} m would do"
+        )
+    if (bad := (depths <= 0) | (depths > waveguide.depth_m)).any():
+        raise ValueError(
+            f"depth_m holds {depths[bad][0]:g}, but the water is from 0 to {waveguide.depth_m:g} m"
+        )
+    beside = np.flatnonzero(ranges < np.abs(geometry.offset_m).max() + MIN_RANGE_M)
+    if (element_ranges_m(geometry.take(beside), bearings[beside]) < MIN_RANGE_M).any():
+        raise ValueError(f"range_m puts a source within {MIN_RANGE_M:g} m in range of an element")
+    if not len(ranges):
+        return iter(())
+    field = import_module(f"seafix.propagation.{engine or 'hybrid'}").field
+    kappa = 2 * np.pi * frequency_hz.max() / waveguide.profile.speed_m_s.min()
+    return at_elements(partial(field, waveguide, frequency_hz), geometry, bearings, kappa)
+
+
+def _by_case(given: dict[str, ArrayLike]) -> list[Array]:
+    arrays = {}
+    for name, value in given.items():
+        try:
+            array = arrays[name] = np.atleast_1d(np.asarray(value, dtype=float))
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} must be a number or a list of numbers") from None
+        if array.ndim > 1:
+            raise ValueError(f"{name} has the shape {array.shape}, but must be a flat list")
+        if not np.isfinite(array).all():
+            raise ValueError(f"{name} holds {array[~np.isfinite(array)][0]}, but must be finite")
+    if len({len(array) for array in arrays.values()} - {1}) > 1:
+        counts = ", ".join(f"{name} has {len(array)}" for name, array in arrays.items())
+        raise ValueError(f"{counts} values; give one number, or as many of each")
+    return [array.copy() for array in np.broadcast_arrays(*arrays.values())]
