@@ -1,0 +1,6 @@
+"""Networks and their losses."""
+
+from seafix.networks.losses import UncertaintyWeightedLoss
+from seafix.networks.moelocnet import MoELocNet
+
+__all__ = ["MoELocNet", "UncertaintyWeightedLoss"]
