@@ -1,0 +1,22 @@
+"""Figures from arrays. Importing this sets the book's style; it needs the `book` extra."""
+
+from pathlib import Path
+
+import matplotlib.style
+
+from seafix.plots.charts import curves, frames, heatmap, panels, profile
+from seafix.plots.page import caption, show, slider, table
+
+matplotlib.style.use(Path(__file__).with_name("seafix.mplstyle"))
+
+__all__ = [
+    "caption",
+    "curves",
+    "frames",
+    "heatmap",
+    "panels",
+    "profile",
+    "show",
+    "slider",
+    "table",
+]
