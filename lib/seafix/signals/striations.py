@@ -128,7 +128,7 @@ def lag_spectrum(intensity: Array, frequency_hz: ArrayLike, lag_s: ArrayLike) ->
     """
     frequency = _axis("frequency_hz", frequency_hz, intensity, -2)
     taper = _taper(len(frequency))
-    waves = np.exp(2j * np.pi * np.outer(lag_s, frequency)) * taper
+    waves = np.exp(2j * np.pi * np.outer(np.asarray(lag_s), frequency)) * taper
     return 2 * np.sqrt(np.mean(np.abs(waves @ _contrast(intensity, taper)) ** 2, axis=-1))
 
 
@@ -176,9 +176,14 @@ def striation_spectrum(intensity: Array, frequency_hz: ArrayLike, range_m: Array
 def beta_by_fft(
     intensity: Array, frequency_hz: ArrayLike, range_m: ArrayLike, beta: ArrayLike
 ) -> Array:
-    """The power of `striation_spectrum` along the line of each trial `beta`, over the largest."""
+    """The power of `striation_spectrum` along the line of each trial `beta`, over the largest.
+
+    The peak marks the image's β if several fringes cross the band. With two or three it is some
+    per cent too near zero, and upright stripes are removed with the spreading loss.
+    """
     along_frequency, along_range, power = striation_spectrum(intensity, frequency_hz, range_m)
-    column = (-np.outer(beta, along_frequency) - along_range[0]) / (along_range[1] - along_range[0])
+    line = -np.outer(np.asarray(beta), along_frequency)
+    column = (line - along_range[0]) / (along_range[1] - along_range[0])
     row = np.broadcast_to(np.arange(len(power)), column.shape)
     score = map_coordinates(power, [row, column]).clip(min=0).sum(1)
     return score / score.max()
@@ -187,7 +192,10 @@ def beta_by_fft(
 def beta_by_radon(
     intensity: Array, frequency_hz: ArrayLike, range_m: ArrayLike, beta: ArrayLike
 ) -> Array:
-    """The energy of the image's sums along f ∝ r^β for each trial `beta`, over the largest."""
+    """The energy of the image's sums along f ∝ r^β for each trial `beta`, over the largest.
+
+    By the projection-slice theorem this is `beta_by_fft` by another route, with the same limits.
+    """
     image, steps = _straightened(intensity, frequency_hz, range_m)
     rows, columns = (np.arange(size) for size in image.shape)
     fine = CubicSpline(rows, image)(np.arange(0, rows[-1], 1 / _RADON_SUBSTEPS)).T
