@@ -33,7 +33,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def fingerprint(*things: Any) -> str:
-    """Twelve hexadecimal digits that change with any of `things`: arrays, or values by their text."""
+    """Twelve hexadecimal digits that change with any of `things`, arrays or printable values."""
     digest = hashlib.sha256()
     for thing in things:
         digest.update(thing.tobytes() if isinstance(thing, np.ndarray) else repr(thing).encode())

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+import yaml
 
 from seafix.base import default_device, fingerprint, replacing
 from seafix.scenario import Scenario
@@ -72,6 +73,11 @@ def recorded(name: str) -> Record:
     if record.about["profile"] == "quick":
         raise ValueError(f"book/results/{name}.npz is from a quick run, which is not a result")
     return record
+
+
+def paper(key: str) -> dict[str, Any]:
+    """The figures that a paper prints, by its key in the bibliography."""
+    return yaml.safe_load((ROOT / "book" / "papers.yml").read_text("utf-8"))[key]
 
 
 class Run:
@@ -169,7 +175,7 @@ def _refuse_other_parameters(name: str, stored: Record, wanted: dict[str, Any]) 
         if wanted.get(key) != stored.parameters.get(key):
             raise ValueError(
                 f"the record {name} was made with {key} = {stored.parameters.get(key)}, not "
-                f'{wanted.get(key)}. Running it again takes minutes: set profile to "laptop" or "paper"'
+                f'{wanted.get(key)}. A rerun takes minutes: set profile to "laptop" or "paper"'
             )
 
 

@@ -62,7 +62,10 @@ def simulate_frames(
     """`simulate` and `intensity_db` a piece at a time, in a quarter of the pressure's memory."""
     shape = len(position_m), len(scenario.frequency_hz), len(scenario.array.elements()[0])
     images, rng = np.empty(shape, np.float16), np.random.default_rng(seed)
-    for cases, pressure in simulate_in_pieces(scenario, *position_m.T, bearing_deg, engine=engine):
+    range_m, depth_m = position_m.T
+    for cases, pressure in simulate_in_pieces(
+        scenario, range_m, depth_m, bearing_deg, engine=engine
+    ):
         noisy = pressure if snr_db is None else add_noise(pressure, snr_db, seed=rng)
         images[cases] = intensity_db(noisy)
     made = scenario.to_dict(), position_m, np.asarray(bearing_deg, float), snr_db, engine, seed

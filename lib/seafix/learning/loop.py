@@ -30,15 +30,15 @@ class Recipe:
     has not fallen for that many epochs, and the best weights are kept."""
 
     epochs: int = Field(gt=0)
-    batch_size: int = Field(128, gt=1)
-    learning_rate: float = Field(1e-3, gt=0)
-    weight_decay: float = Field(1e-4, ge=0)
+    batch_size: int = Field(default=128, gt=1)
+    learning_rate: float = Field(default=1e-3, gt=0)
+    weight_decay: float = Field(default=1e-4, ge=0)
     schedule: Literal["cosine", "constant"] = "cosine"
-    warmup_steps: int = Field(300, ge=0)
-    clip_norm: float | None = Field(1.0, gt=0)
-    patience: int | None = Field(None, gt=0)
+    warmup_steps: int = Field(default=300, ge=0)
+    clip_norm: float | None = Field(default=1.0, gt=0)
+    patience: int | None = Field(default=None, gt=0)
     watch: str = "validation_loss"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
     def rate(self, step: int, steps: int) -> float:
         """The learning rate at a step. The warm-up takes a tenth of the run at most."""

@@ -13,16 +13,18 @@ class BasicBlock(nn.Module):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        stride = 1 if inputs == outputs else 2
+        self.stride = stride = 1 if inputs == outputs else 2
         self.body = nn.Sequential(
             _convolution(inputs, outputs, 3, stride),
             nn.ReLU(inplace=True),
             _convolution(outputs, outputs, 3),
         )
-        self.shortcut = nn.Identity() if stride == 1 else _convolution(inputs, outputs, 1, stride)
+        self.shortcut = nn.Identity() if stride == 1 else _convolution(inputs, outputs, 1)
 
     def forward(self, features: Tensor) -> Tensor:
-        return (self.body(features) + self.shortcut(features)).relu_()
+        # The same as a strided 1 × 1 convolution, whose gradient crashes oneDNN at small widths.
+        thinned = features[:, :, :: self.stride, :: self.stride]
+        return (self.body(features) + self.shortcut(thinned)).relu_()
 
 
 def stage(inputs: int, outputs: int) -> nn.Sequential:

@@ -5,6 +5,7 @@ from pathlib import Path
 import matplotlib.style
 
 from seafix.plots.charts import curves, frames, heatmap, panels, profile
+from seafix.plots.diagram import diagram
 from seafix.plots.page import caption, show, slider, table
 
 matplotlib.style.use(Path(__file__).with_name("seafix.mplstyle"))
@@ -12,6 +13,7 @@ matplotlib.style.use(Path(__file__).with_name("seafix.mplstyle"))
 __all__ = [
     "caption",
     "curves",
+    "diagram",
     "frames",
     "heatmap",
     "panels",

@@ -56,7 +56,7 @@ def at_elements(
                 block = cases[piece[start : start + step]]
                 along = horizontal.weights(torch.tensor(offsets[block]))
                 weights = (to_level[level, :, None] * along[:, :, None]).flatten(2)
-                frames = torch.from_numpy(pressure[start : start + step]) @ weights.mT.cfloat()
+                frames = torch.from_numpy(pressure[start : start + step]) @ (weights.mT + 0j)
                 yield block, frames.numpy()
 
     # Sources beside the array, and sparse arrays: each element is a case of its own.

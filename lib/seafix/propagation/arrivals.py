@@ -97,7 +97,10 @@ class Synthesis:
         """Size and phase of each path of [case, path], with a last axis of frequency."""
         reflection = self._look_up(self.reflection, paths.slowness_s_m.flatten())
         reflection = reflection.unflatten(0, paths.bounces.shape)
-        bounces, amplitude = paths.bounces[..., None], paths.amplitude.cfloat()[..., None]
+        bounces, amplitude = (
+            paths.bounces[..., None],
+            paths.amplitude.to(torch.complex64)[..., None],
+        )
         size = (paths.delay_s.float()[..., None] * -self.decay_per_s.float()).exp_()
         size *= amplitude.abs() * reflection.abs() ** bounces
         phase = (paths.delay_s[..., None] * self.frequency_hz).frac_().float().mul_(-2 * np.pi)

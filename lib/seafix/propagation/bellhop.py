@@ -1,5 +1,6 @@
 """The `bellhop` engine: one reciprocal run of BELLHOP, from the array to all sources."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,10 +28,15 @@ def field(waveguide: Waveguide, frequency_hz: Array, geometry: Geometry) -> Piec
         ranges.append(_thinned(np.concatenate(wanted), part.patch_m(kappa) / 2))
     depths = _thinned(geometry.depth_m, 2 / kappa)
     levels = np.unique(geometry.receiver_depth_m)
+    start_m = (geometry.offset_m.min() + geometry.offset_m.max()) / 2  # where the rays set out
+    if floor := waveguide.bathymetry:
+        rest = tuple((r + start_m, depth) for r, depth in floor[1:] if r + start_m > 0)
+        waveguide = replace(waveguide, bathymetry=floor[:1] + rest)
     arrivals = run_arrivals(waveguide, frequency_hz.max(), levels, depths, np.concatenate(ranges))
     for cases in chunks:
-        find = partial(_paths, waveguide, arrivals, synthesis.device)
-        for block, pressure in synthesis.pieces(find, geometry.take(cases)):
+        part = geometry.take(cases)
+        find = partial(_paths, waveguide, arrivals, synthesis.device, part.range_m + start_m)
+        for block, pressure in synthesis.pieces(find, part):
             yield cases[block], pressure
 
 
@@ -51,6 +57,7 @@ def _paths(
     waveguide: Waveguide,
     arrivals: Arrivals,
     device: torch.device,
+    from_start_m: Array,
     range_m: Array,
     depth_m: Array,
     level_m: float,
@@ -65,10 +72,13 @@ def _paths(
     angle = np.radians(arrivals.angle_deg[index])
     further_m, deeper_m = range_m - arrivals.range_m[column], depth_m - arrivals.depth_m[row]
     shift_s = (np.cos(angle) * further_m[case] + np.sin(angle) * deeper_m[case]) / speed
+    slowness = np.cos(np.radians(arrivals.launch_deg[index])) / waveguide.profile.speed_at(level_m)
+    if waveguide.bathymetry:  # a slope changes the slowness, so which end has moved matters
+        shift_s += (slowness - np.cos(angle) / speed) * (range_m - from_start_m)[case]
     values = (
         case,
         arrivals.delay_s[index] + shift_s,
-        np.cos(angle) / speed,
+        slowness,
         arrivals.amplitude[index],
         arrivals.bounces[index].astype(np.float32),
     )

@@ -39,6 +39,7 @@ class Arrivals:
     count: Array
     amplitude: Array  # complex, without absorption in the water
     delay_s: Array
+    launch_deg: Array  # at the array
     angle_deg: Array  # at the grid point, positive downward
     bounces: Array  # seabed reflections that `amplitude` lacks
 
@@ -67,12 +68,14 @@ def run_arrivals(
             is_value[place], place = False, place + 1
         is_value[place], count[level, point] = False, numbers[place]
         place += 1 + 8 * count[level, point]
-    size, phase_deg, delay_s, _, _, angle_deg, _, bounces = numbers[is_value].reshape(-1, 8).T
+    size, phase_deg, delay_s, _, launch_deg, angle_deg, _, bounces = (
+        numbers[is_value].reshape(-1, 8).T
+    )
     amplitude = size * np.exp(1j * np.radians(phase_deg))
     first = (count.cumsum() - count.ravel()).reshape(shape)
     owed = bounces * (len(waveguide.seabed) > 1)
     grid = level_m, depth_m, range_m, first, count.reshape(shape)
-    return Arrivals(*grid, amplitude, delay_s, angle_deg, owed)
+    return Arrivals(*grid, amplitude, delay_s, launch_deg, angle_deg, owed)
 
 
 def coherent_pressure(
@@ -115,7 +118,7 @@ def _run(
     if seabed is MIRROR:  # nothing ends the steep rays, which would overflow BELLHOP's storage
         fan_deg = min(fan_deg, max(steepest_deg, 50))
     environment = uwapm.create_env2d(
-        depth=waveguide.depth_m,
+        depth=_floor(waveguide, np.max(range_m)),
         soundspeed=np.c_[depth, speed],
         soundspeed_interp=uwapm.linear,
         bottom_soundspeed=seabed.speed_m_s,
@@ -137,6 +140,17 @@ def _run(
         path.write_text("\n".join([*lines, f"{step_m} {box.split(maxsplit=1)[1]}\n"]))
         _execute(path)
         yield stem
+
+
+def _floor(waveguide: Waveguide, farthest_m: float) -> float | Array:
+    if not waveguide.bathymetry:
+        return waveguide.depth_m
+    if len(waveguide.seabed) > 1:
+        raise ValueError(
+            "ocean.seabed has layers, but with ocean.bathymetry it must be a half-space"
+        )
+    last_m, depth_m = waveguide.bathymetry[-1]
+    return np.array([*waveguide.bathymetry, (1.1 * max(farthest_m, last_m), depth_m)])
 
 
 def _execute(path: Path) -> None:

@@ -71,6 +71,7 @@ def normal_modes(
     waveguide: Waveguide, frequency_hz: float, *, max_phase_speed_m_s: float = np.inf
 ) -> Modes:
     """Every mode that is slower than both the half-space and `max_phase_speed_m_s`."""
+    waveguide.require_flat("normal modes")
     if not frequency_hz > 0:
         raise ValueError(f"frequency_hz is {frequency_hz:g}, but must be positive")
     omega, slowest = 2 * np.pi * frequency_hz, greatest_slowness(waveguide)

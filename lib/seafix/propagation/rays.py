@@ -24,6 +24,8 @@ from seafix.propagation.geometry import Geometry, Pieces
 from seafix.scenario import Waveguide
 
 FAINTEST_REFLECTION = 1e-5
+MAX_CUSPS = 500
+SKIMMING = 2.5e-5  # in p², relative: 0.02 m/s
 BLOCK_VALUES = 2**16
 SIGNS = ((1, -1), (-1, 1), (1, 1), (-1, -1))  # of X(source) and X(receiver), by family
 
@@ -31,7 +33,7 @@ SIGNS = ((1, -1), (-1, 1), (1, 1), (-1, -1))  # of X(source) and X(receiver), by
 def field(waveguide: Waveguide, frequency_hz: Array, geometry: Geometry) -> Pieces:
     """The `rays` engine."""
     synthesis = Synthesis(waveguide, frequency_hz)
-    rays = Eigenrays(waveguide, synthesis)
+    rays = Eigenrays(waveguide, synthesis, geometry.receiver_depth_m)
     for cases in geometry.chunks(len(frequency_hz)):
         for block, pressure in synthesis.pieces(rays.find, geometry.take(cases)):
             yield cases[block], pressure
@@ -68,16 +70,27 @@ class _Fan(NamedTuple):
 
 
 class Eigenrays:
-    """The tables of one ocean. With `steep`, only rays that meet both surface and seabed."""
+    """The tables of one ocean, for receivers at the depths `level_m`, or at any.
 
-    def __init__(self, waveguide: Waveguide, synthesis: Synthesis, *, steep: bool = False) -> None:
+    With `steep`, they hold only the rays that meet both surface and seabed.
+    """
+
+    def __init__(
+        self,
+        waveguide: Waveguide,
+        synthesis: Synthesis,
+        level_m: Array | None = None,
+        *,
+        steep: bool = False,
+    ) -> None:
         depth, square = waveguide.nodes()
         # A gradient far too small to matter, since a level ray in uniform water has no cycle.
         square = square * (1 + 1e-9 * depth / depth[-1])
+        most = (square if level_m is None else np.interp(level_m, depth, square)).max()
+        p2 = _steep_slownesses(square, 1e-2, 8) if steep else _all_slownesses(square, most)
         self.synthesis, self.steep = synthesis, steep
         self.depth, self.square, self.p2 = (
-            torch.tensor(values, device=synthesis.device)
-            for values in (depth, square, _squared_slownesses(square, steep))
+            torch.tensor(values, device=synthesis.device) for values in (depth, square, p2)
         )
         self.table = self._tabulate(self.p2)
 
@@ -174,7 +187,22 @@ class Eigenrays:
         turns = tops * (1 + near.at_surface[1]) + cycles * ~at_seabed - (slope < 0).double()
         amplitude = torch.polar(size, np.pi / 2 * turns)
         real = ((reach[0] - range_m) * (reach[1] - range_m) <= 0) & (size + delay).isfinite()
-        return Paths(case, delay, p, amplitude, (cycles * at_seabed).float())[real]
+        bounces, deeper = cycles * at_seabed, depths[level] > receiver
+        for way, visited in ((upward, tops > 0), (downward, cycles > 0)):
+            least = torch.where(visited, way[-1], limit[level])
+            passing = visited | (deeper if way is downward else ~deeper)
+            real &= ~(passing & (bounces == 0) & _skims(p * p, way, least))
+        return Paths(case, delay, p, amplitude, bounces.float())[real]
+
+
+def _skims(p2: Tensor, way: Tensor, least: Tensor) -> Tensor:
+    """Whether rays run level along a peak of c, where `way` is the running minimum of 1/c².
+
+    Such a ray follows the peak for kilometres in a tube far thinner than a wavelength. No wave does.
+    """
+    peaks = way[1:-1][(way[1:-1] < way[:-2]) & (way[1:-1] == way[2:])]
+    near = (p2[:, None] / peaks - 1).abs() < SKIMMING
+    return (near & (peaks >= least[:, None])).any(1)
 
 
 def _root(
@@ -206,12 +234,22 @@ def _root(
     return flattest - at**2, at**2 * (2 * flattest - at**2), delay, slope
 
 
-def _squared_slownesses(square: Array, steep: bool) -> Array:
-    """Where to tabulate: closely near the slownesses at which rays stop meeting a boundary."""
-    flat = np.geomspace(1e-2, 0.1, 8) if steep else np.geomspace(1e-5, 0.1, 36)
-    angles = np.r_[flat, np.linspace(0.1, np.pi / 2 - 1e-6, 60)[1:]]
-    p2 = square.min() * np.cos(angles) ** 2
-    if not steep:
-        edges = square[[0, -1], None] * np.cos(np.geomspace(1e-4, 0.03, 12)) ** 2
-        p2 = np.r_[p2, edges.ravel(), np.linspace(square.min(), square.max(), 300)[1:]]
-    return np.unique(p2)
+def _steep_slownesses(square: Array, flattest_rad: float, count: int) -> Array:
+    """Squares of p for rays that meet both boundaries, closer together as they flatten."""
+    angles = np.r_[np.geomspace(flattest_rad, 0.1, count), np.linspace(0.1, np.pi / 2 - 1e-6, 60)]
+    return np.unique(square.min() * np.cos(angles) ** 2)
+
+
+def _all_slownesses(square: Array, most: float) -> Array:
+    """Squares of p up to `most`, also wherever X(p) is not smooth.
+
+    It has a cusp for the ray that turns at a node, and a jump for one that grazes a peak of c.
+    """
+    padded = np.r_[np.inf, square, np.inf]
+    peaks = square[(square < padded[:-2]) & (square < padded[2:]) & (square < most)]
+    nodes = np.sort(square[square < most])
+    grazing = peaks[:, None] * np.r_[1, 1 + 1e-12, 1 - np.geomspace(1e-8, 1e-4, 5)]
+    even = np.linspace(square.min(), square.max(), 200)
+    extra = [part[:: len(part) // MAX_CUSPS + 1].ravel() for part in (nodes, grazing)]
+    p2 = np.unique(np.concatenate([_steep_slownesses(square, 1e-5, 36), even, *extra]))
+    return p2[p2 < most]

@@ -17,6 +17,7 @@ ENGINES = ("rays", "bellhop", "modes", "fullwave")
 """Each is a module of this package with a `field` function, loaded when first used."""
 MAX_BYTES = 16 * 2**30
 MIN_RANGE_M = 1.0
+MAX_ARRAY_ON_SLOPE_M = 200.0
 
 
 def simulate(
@@ -74,11 +75,20 @@ def simulate_in_pieces(
     geometry = Geometry(ranges, depths, *scenario.array.elements())
     if (bad := (ranges < MIN_RANGE_M) | (ranges > MAX_RANGE_M)).any():
         raise ValueError(
-            f"range_m holds {ranges[bad][0]:g}, but only {MIN_RANGE_M:g} to {MAX_RANGE_M:.0f} m would do"
+            f"range_m holds {ranges[bad][0]:g}, "
+            f"but only {MIN_RANGE_M:g} to {MAX_RANGE_M:.0f} m would do"
         )
-    if (bad := (depths <= 0) | (depths > waveguide.depth_m)).any():
+    if engine != "bellhop":
+        waveguide.require_flat(f"the {engine or 'default'} engine")
+    elif waveguide.bathymetry and (length_m := np.ptp(geometry.offset_m)) > MAX_ARRAY_ON_SLOPE_M:
         raise ValueError(
-            f"depth_m holds {depths[bad][0]:g}, but the water is from 0 to {waveguide.depth_m:g} m"
+            f"array.offset_m spans {length_m:g} m, but with ocean.bathymetry "
+            f"it may span {MAX_ARRAY_ON_SLOPE_M:g} m"
+        )
+    floor_m = waveguide.depth_at(ranges)
+    if (bad := (depths <= 0) | (depths > floor_m)).any():
+        raise ValueError(
+            f"depth_m holds {depths[bad][0]:g}, but the water is from 0 to {floor_m[bad][0]:g} m"
         )
     beside = np.flatnonzero(ranges < np.abs(geometry.offset_m).max() + MIN_RANGE_M)
     if (element_ranges_m(geometry.take(beside), bearings[beside]) < MIN_RANGE_M).any():

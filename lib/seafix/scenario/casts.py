@@ -25,7 +25,7 @@ _NAMES = {
     "salinity": r"(practical[ _])?salinity|ctdsal|psal|sal|s",
 }
 # Units other than m, dbar, m/s and °C, each with the factor and then the shift that convert it.
-_UNITS = {
+_UNITS: dict[str, dict[str, tuple[float, float]]] = {
     "depth": {"km|kilomet(er|re)s?": (1e3, 0), "ft|feet": (0.3048, 0), "cm": (0.01, 0)},
     "pressure": {"bar": (10, 0), "kpa": (0.1, 0), "mpa": (100, 0), "psi": (0.689476, 0)},
     "speed": {"km": (1e3, 0), "ft|feet": (0.3048, 0)},

@@ -8,6 +8,8 @@ import numpy as np
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from seafix.base import Array
+
 
 @dataclass(frozen=True)
 class Span:
@@ -90,6 +92,15 @@ class Within:
 
 def is_list(value: Any) -> bool:
     return isinstance(value, Sequence | np.ndarray) and not isinstance(value, str)
+
+
+def pairs(rows: Any, form: str) -> tuple[Array, Array]:
+    """The two columns of a list of pairs of finite numbers."""
+    if not is_list(rows) or not all(is_list(row) and len(row) == 2 for row in rows):
+        raise ValueError(f"must be a list of {form}")
+    number = Within(-1e9, 1e9).number
+    first, second = (np.array([number(row[column]) for row in rows]) for column in (0, 1))
+    return first, second
 
 
 def _shown(value: Any) -> str:

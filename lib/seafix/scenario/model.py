@@ -21,7 +21,7 @@ from pydantic import (
 
 from seafix.base import Array
 from seafix.scenario.casts import read_profile
-from seafix.scenario.fields import Span, Within, is_list
+from seafix.scenario.fields import Span, Within, is_list, pairs
 from seafix.scenario.profile import MAX_DEPTH_M, MUNK, Profile
 from seafix.scenario.waveguide import Layer, Waveguide
 
@@ -78,12 +78,20 @@ def _read_profile(value: Any, info: ValidationInfo) -> Profile:
             value = read_profile(Path(info.context or "") / Path(value).expanduser())
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot be read: {error}") from None
-    elif is_list(value) and all(is_list(row) and len(row) == 2 for row in value):
-        number = Within(-np.inf, np.inf).number
-        value = Profile(*(np.array([number(row[i]) for row in value]) for i in (0, 1)))
+    elif is_list(value):
+        value = Profile(*pairs(value, "[depth, speed]"))
     elif not isinstance(value, Profile):
         raise ValueError("must be munk, the path of a file, or a list of [depth, speed]")
-    return value.reaching(info.data["depth_m"].high) if "depth_m" in info.data else value
+    depths = [depth for _, depth in info.data.get("bathymetry") or ()]
+    return value.reaching(max([info.data.get("depth_m", ZERO).high, *depths]))
+
+
+def _read_bathymetry(value: Any) -> tuple[tuple[float, float], ...]:
+    range_m, depth_m = pairs(value, "[range, depth]")
+    if not len(range_m) or not (np.diff(range_m, prepend=0) > 0).all():
+        raise ValueError("must have increasing ranges above 0; ocean.depth_m is the depth at 0")
+    number = Within(1, MAX_DEPTH_M, "m").number
+    return tuple(zip(range_m.tolist(), map(number, depth_m), strict=True))
 
 
 def _written_profile(profile: Profile) -> Any:
@@ -93,6 +101,9 @@ def _written_profile(profile: Profile) -> Any:
 
 class Ocean(Section):
     depth_m: Annotated[Span, Within(1, MAX_DEPTH_M, "m")]
+    bathymetry: (
+        Annotated[tuple[tuple[float, float], ...], BeforeValidator(_read_bathymetry)] | None
+    ) = None
     profile: Annotated[Profile, PlainValidator(_read_profile), PlainSerializer(_written_profile)]
     profile_error_m_s: Annotated[Span, Within(0, 20, "m/s")] = ZERO
     seabed: tuple[SeabedLayer, ...] = Field(min_length=1, max_length=100)
@@ -213,11 +224,12 @@ class Scenario(Section):
 
     def waveguide(self) -> Waveguide:
         """The ocean in the middle of the ranges."""
-        bottom_m, profile = self.ocean.depth_m.middle, self.ocean.profile
+        floor = ((0.0, self.ocean.depth_m.middle), *(self.ocean.bathymetry or ()))
+        bottom_m, profile = max(depth for _, depth in floor), self.ocean.profile
         inside = (profile.depth_m > 1e-3) & (profile.depth_m < bottom_m - 1e-3)
         depth = np.r_[0, profile.depth_m[inside], bottom_m]
         seabed = tuple(layer.middle() for layer in self.ocean.seabed)
-        return Waveguide(Profile(depth, profile.speed_at(depth)), seabed)
+        return Waveguide(Profile(depth, profile.speed_at(depth)), seabed, floor * (len(floor) > 1))
 
     def draw(self, seed: int) -> "Scenario":
         """A scenario with one ocean and one array from the ranges, the array in the water."""
@@ -229,7 +241,8 @@ class Scenario(Section):
             if depth.min() > 0 and max(depth.max(), self.source.depth_m.low) <= bottom_m:
                 break
         if error_m_s := ocean["profile_error_m_s"]:
-            ocean["profile"] = self.ocean.profile.perturbed(error_m_s, bottom_m, rng)
+            deepest_m = max([bottom_m, *(depth for _, depth in self.ocean.bathymetry or ())])
+            ocean["profile"] = self.ocean.profile.perturbed(error_m_s, deepest_m, rng)
         ocean |= {"profile_error_m_s": 0, "seabed": [s._drawn(rng) for s in self.ocean.seabed]}
         source_m = Span(self.source.depth_m.low, min(self.source.depth_m.high, bottom_m))
         return self.replace(ocean=ocean, array=array, source={"depth_m": source_m})

@@ -23,15 +23,28 @@ class Layer:
 class Waveguide:
     """Water of density 1 g/cm³ under a pressure-release surface, on a layered seabed.
 
-    The profile runs from the surface to the seabed exactly. The last layer is the half-space.
+    The profile runs from the surface to the deepest seabed exactly. The last layer is the
+    half-space. A `bathymetry` has rows of range from the array, from 0, and water depth.
     """
 
     profile: Profile
     seabed: tuple[Layer, ...]
+    bathymetry: tuple[tuple[float, float], ...] = ()
 
     @property
     def depth_m(self) -> float:
         return float(self.profile.depth_m[-1])
+
+    def depth_at(self, range_m: Array) -> Array:
+        """The water depth at each range from the array."""
+        return np.interp(range_m, *np.transpose(self.bathymetry or [(0, self.depth_m)]))
+
+    def require_flat(self, method: str) -> None:
+        if self.bathymetry:
+            raise ValueError(
+                f"ocean.bathymetry makes the ocean change with range, which {method} cannot "
+                'follow; ask for engine="bellhop"'
+            )
 
     def nodes(self) -> tuple[Array, Array]:
         """Depths and squared slownesses between which 1/c² is linear, to 0.0001 m/s in c."""

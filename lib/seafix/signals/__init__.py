@@ -2,6 +2,14 @@
 
 from seafix.signals.compare import coherence, level_db
 from seafix.signals.features import cut_out, intensity_db, standardize
-from seafix.signals.noise import add_noise
+from seafix.signals.noise import add_noise, source_levels_db
 
-__all__ = ["add_noise", "coherence", "cut_out", "intensity_db", "level_db", "standardize"]
+__all__ = [
+    "add_noise",
+    "coherence",
+    "cut_out",
+    "intensity_db",
+    "level_db",
+    "source_levels_db",
+    "standardize",
+]

@@ -1,4 +1,4 @@
-"""Sensor noise."""
+"""What is random in a frame: sensor noise and the spectrum of the source."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,3 +16,15 @@ def add_noise(pressure: Array, snr_db: ArrayLike, *, seed: int | np.random.Gener
     noise = np.random.default_rng(seed).standard_normal((*pressure.shape, 2), dtype=np.float32)
     noise *= deviation.astype(np.float32)[..., None, None, None]
     return pressure + noise.view(np.complex64)[..., 0]
+
+
+def source_levels_db(frequency_hz: ArrayLike, spread_db: float, count: int, *, seed: int) -> Array:
+    """[case, frequency]: random smooth spectra, with up to three undulations across the band.
+
+    `spread_db` is the standard deviation of the level at each frequency.
+    """
+    frequency_hz = np.asarray(frequency_hz)
+    phase = np.pi * (frequency_hz - frequency_hz.min()) / (np.ptp(frequency_hz) or 1)
+    turns = np.outer(np.arange(1, 7), phase)
+    waves = np.r_[np.cos(turns), np.sin(turns)] / np.sqrt(len(turns))
+    return spread_db * np.random.default_rng(seed).standard_normal((count, len(waves))) @ waves
