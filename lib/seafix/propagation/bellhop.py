@@ -30,8 +30,8 @@ def field(waveguide: Waveguide, frequency_hz: Array, geometry: Geometry) -> Piec
     levels = np.unique(geometry.receiver_depth_m)
     start_m = (geometry.offset_m.min() + geometry.offset_m.max()) / 2  # where the rays set out
     if floor := waveguide.bathymetry:
-        rest = tuple((r + start_m, depth) for r, depth in floor[1:] if r + start_m > 0)
-        waveguide = replace(waveguide, bathymetry=floor[:1] + rest)
+        rest = [(r + start_m, depth) for r, depth in floor if r + start_m > 0]
+        waveguide = replace(waveguide, bathymetry=((0, float(waveguide.depth_at(-start_m))), *rest))
     arrivals = run_arrivals(waveguide, frequency_hz.max(), levels, depths, np.concatenate(ranges))
     for cases in chunks:
         part = geometry.take(cases)

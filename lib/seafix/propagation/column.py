@@ -60,5 +60,5 @@ class Column:
         omega = 2 * np.pi * frequency_hz
         kappa = omega * self.slowness
         decay = kappa * self._loss + thorp_np_m(frequency_hz) * self._in_water
-        kappa2 = kappa**2 - 2j * kappa * decay
+        kappa2 = (kappa - 1j * decay) ** 2
         return Medium(self.thickness, self._density, kappa2, omega**2 * self._slope)

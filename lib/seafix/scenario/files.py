@@ -35,8 +35,9 @@ def load_scenario(name: str | os.PathLike[str]) -> Scenario:
         )
     if (size := path.stat().st_size) > MAX_BYTES:
         raise ValueError(f"{name}: has {size} bytes, but a scenario may have {MAX_BYTES}")
+    text = path.read_text("utf-8-sig", "replace")
     try:
-        content = yaml.load(path.read_text("utf-8-sig", "replace").expandtabs(2), _Loader)
+        content = yaml.load(text.replace("\u00a0", " ").expandtabs(2), _Loader)
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(f"{name}: is not valid YAML: {error}") from None
     return Scenario.from_dict(content, name=str(name), folder=path.parent)

@@ -10,7 +10,8 @@ import numpy as np
 from seafix.base import Array
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_GROUPED = re.compile(r"[+-]?\d{1,3}(?:([,. '\u00a0\u202f])\d{3})+(?!\1)[.,]\d+")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '\u00a0\u202f])\d{3}((?!\1)[.,]\d+)?")
+_IN_DOUBT = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _MISSING = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
 _COMMENT = "#%!*/"
 _SEPARATORS = "\t;|, "
@@ -46,7 +47,8 @@ def parse_table(text: str) -> Table:
     sample = [line for _, line in body[:: len(body) // 200 + 1]]
     separator = max(_SEPARATORS, key=lambda mark: _score(sample, mark))
     split = [(n, _cells(re.split(r"\s[#%!]\s|\s/\s*$", line)[0], separator)) for n, line in body]
-    rows = [(n, cells, [number(cell) for cell in cells]) for n, cells in split]
+    decimal = _decimal_mark(split)
+    rows = [(n, cells, [number(cell, decimal) for cell in cells]) for n, cells in split]
     counts = [np.isfinite(values).sum() for _, _, values in rows]
     widths = Counter(len(row[1]) for row, count in zip(rows, counts, strict=True) if count >= 2)
     if not widths:
@@ -55,7 +57,8 @@ def parse_table(text: str) -> Table:
     usual = Counter(count for count in counts if count >= 2).most_common(1)[0][0]
 
     def is_row(index: int) -> bool:
-        words = [c for c in rows[index][1] if np.isnan(number(c)) and not is_missing(c)]
+        """Not a title or a footer, whose words outnumber a row's. A mistyped number is no word."""
+        words = [c for c in rows[index][1] if not (re.search(r"\d", c) or is_missing(c))]
         return counts[index] >= 1 and len(words) <= width - usual and len(rows[index][1]) >= width
 
     found = [index for index in range(len(rows)) if is_row(index)]
@@ -73,12 +76,32 @@ def parse_table(text: str) -> Table:
     )
 
 
-def number(cell: str) -> float:
-    """The number in a cell, with a decimal point or comma; NaN if there is none."""
-    if grouped := _GROUPED.fullmatch(cell):
+def number(cell: str, decimal: str = ".") -> float:
+    """The number in a cell, NaN if there is none. `decimal` settles the likes of 1,200."""
+    cell = cell.removesuffix("m/s").removesuffix("m").rstrip()
+    if (grouped := _GROUPED.fullmatch(cell)) and (grouped[2] or grouped[1] != decimal):
         cell = cell.replace(grouped[1], "")
     cell = cell.replace(",", ".")
     return float(cell) if _NUMBER.fullmatch(cell) else np.nan
+
+
+def _decimal_mark(rows: list[tuple[int, list[str]]]) -> str:
+    """Point or comma, as the cells that leave no doubt have it."""
+    marks: Counter[str] = Counter()
+    doubts = []
+    for line_number, cells in rows:
+        for cell in cells:
+            if found := re.fullmatch(r"[+-]?[\d.,' \u00a0\u202f]*([.,])\d+", cell):
+                if _IN_DOUBT.fullmatch(cell):
+                    doubts += [(line_number, cell)] * ("," in cell)
+                else:
+                    marks[found[1]] += 1
+    if doubts and not marks:
+        raise ValueError(
+            f"line {doubts[0][0]} has {doubts[0][1]}, whose comma may mark decimals or thousands; "
+            "write decimal points and no grouping"
+        )
+    return max(".,", key=lambda mark: marks[mark])
 
 
 def is_missing(cell: str) -> bool:

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import seafix
+from seafix import read_profile
+
+DEPTH, SPEED = [0, 10.5, 50, 1200], [1520.25, 1519, 1500.5, 1485]
+CLEAN = "depth,speed\n0,1520.25\n10.5,1519\n50,1500.5\n1200,1485\n"
+ROWS = CLEAN.split("\n", 1)[1]
+WHP = """\
+CTD,20010101
+LATITUDE = 0
+CTDPRS,CTDPRS_FLAG_W,CTDTMP,CTDTMP_FLAG_W,CTDSAL,CTDSAL_FLAG_W
+DBAR,,ITS-90,,PSS-78,
+0,2,10,2,35,2
+100,2,30,4,35,2
+200,2,10,2,-999,9
+1000,2,10,2,35,2
+END_DATA
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "cast.txt").write_bytes(text.encode())
+        return read_profile(tmp_path / "cast.txt")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        ROWS,
+        ROWS.replace(",", "   "),
+        CLEAN.replace(",", "\t").replace("\n", "\r\n"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        ROWS.replace(",", " ").replace(".", ","),
+        "\ufeffStation 12, 3 May 2021\n\n# calibrated\n" + CLEAN.upper().replace("\n", "\n\n,\n"),
+        "Depth (m)  Sound Speed (m/s)\n" + ROWS.replace(",", "  "),
+        "c,z\n1485,-1200\n1500.5,-50\n1519,-10.5\n1520.25,0\n",
+        "depth [km],speed\n0,1520.25\n0.0105,1519\n0.05,1500.5\n1.2,1485\n",
+        CLEAN.replace("1520.25", '"1,520.25"') + "1300,\n1400,-999\n",
+        CLEAN.replace("1200", '"1,200"'),
+        CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+        CLEAN.replace(",", " m;").replace("1200", "1 200"),
+        CLEAN + "900,1490\n300,1499\n5,1522\n",
+    ],
+)
+def test_tables_as_people_save_them_give_the_same_profile(read, text):
+    profile = read(text)
+    np.testing.assert_allclose(profile.depth_m, DEPTH)
+    np.testing.assert_allclose(profile.speed_m_s, SPEED)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no rows"),
+        ("0;1500\n1,200;1490\n", "line 2 has 1,200, whose comma may mark decimals or thousands"),
+        (CLEAN.replace("\n0,", "\nca. 0,"), "line 2 has 'ca. 0' for depth"),
+        ("0 20 35\n10 19 35\n", "cannot be told apart; put a header"),
+        (CLEAN.replace("1519", "15l9"), "line 3 has '15l9' for speed"),
+        (CLEAN.replace("1519", "151.9"), "line 3 has a speed of 151.9"),
+        (CLEAN.replace("10.5,1519", "10,5,1519"), "line 3 has 3 values"),
+        ("depth,c,sv\n0,1500,1501\n9,1500,1501\n", "has speed in 'c' and 'sv'"),
+    ],
+)
+def test_an_unclear_table_is_an_error_that_names_the_cause(read, text, message):
+    with pytest.raises(ValueError, match=f"cast.txt: .*{message}"):
+        read(text)
+
+
+def mackenzie_m_s(t, z):
+    """Mackenzie (1981), JASA 70, 807, at a salinity of 35."""
+    surface = 1448.96 + 4.591 * t - 5.304e-2 * t**2 + 2.374e-4 * t**3
+    return surface + 1.630e-2 * z + 1.675e-7 * z**2 - 7.139e-13 * t * z**3
+
+
+def test_whp_pressure_becomes_depth_and_flagged_rows_go(read):
+    profile = read(WHP)
+    np.testing.assert_allclose(profile.depth_m, [0, 992.1], atol=0.2)  # UNESCO 1983, at the equator
+    np.testing.assert_allclose(profile.speed_m_s, mackenzie_m_s(10, profile.depth_m), atol=0.4)
+
+
+def test_a_short_profile_is_extended_at_constant_temperature(deep):
+    rows = [[0, 1520], [2000, mackenzie_m_s(3, 2000)]]
+    profile = deep.replace(ocean={"profile": rows}).ocean.profile
+    assert profile.speed_at(5000) == pytest.approx(mackenzie_m_s(3, 5000), abs=0.7)
+    assert profile.measured().depth_m.tolist() == [0, 2000]
+
+
+def test_the_caribbean_cast_is_what_the_built_in_scenario_states(data):
+    cast = read_profile(data / "profiles/a22_00025_00001_ct1.csv")
+    assert len(cast.depth_m) == 2267
+    assert cast.speed_m_s[0] == pytest.approx(mackenzie_m_s(28.78, 3) + 0.45, abs=0.3)
+    thinned = seafix.load_scenario("deep-caribbean").ocean.profile
+    np.testing.assert_allclose(thinned.speed_at(cast.depth_m), cast.speed_m_s, atol=0.6)
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("elba-1993/saclant.ssp", (1.155502, 1525.222)),
+        ("swellex-96/i9605.prn", (0, 1521.95)),
+        ("profiles/castaway_data.csv", (0.14919, 1511.8595)),
+    ],
+)
+def test_real_tables_begin_with_their_first_row(data, name, first):
+    profile = read_profile(data / name)
+    assert (profile.depth_m[0], profile.speed_m_s[0]) == pytest.approx(first, abs=1e-3)

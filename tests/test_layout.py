@@ -1,0 +1,25 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import seafix
+
+ORDER = ["base", "scenario", "signals", "plots", "propagation", "networks", "learning", "records"]
+PACKAGE = Path(seafix.__file__).parent
+
+
+def test_each_part_imports_only_from_those_before_it():
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        part = Path(path.relative_to(PACKAGE).parts[0]).stem
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("seafix"):
+                assert node.module.split(".")[1] in ORDER[: ORDER.index(part) + 1], path
+
+
+def test_simulating_loads_no_book_tools():
+    code = (
+        "import sys, seafix; seafix.simulate(seafix.load_scenario('deep-towed'), 2e4, 50);"
+        "print(*{'IPython', 'arlpy', 'pandas', 'matplotlib', 'pelagic'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
