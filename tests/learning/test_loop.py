@@ -14,12 +14,13 @@ class Model(nn.Module):
         super().__init__()
         torch.manual_seed(0)
         self.body = nn.Sequential(
-            nn.Linear(1, 16), nn.BatchNorm1d(16), nn.Dropout(0.1), nn.Linear(16, 1)
+            nn.Conv2d(2, 16, 2), nn.Flatten(), nn.BatchNorm1d(16), nn.Dropout(0.1), nn.Linear(16, 1)
         )
 
     def forward(self, x):
         x = x.to(self.body[0].weight.device)
-        return (self.body(x) - 2 * x - 3).square().mean()
+        images = x[..., None, None] * torch.arange(8.0, device=x.device).view(2, 2, 2).cos()
+        return (self.body(images) - 2 * x - 3).square().mean()
 
 
 def batches(indices, epoch):

@@ -73,6 +73,10 @@ class _State:
         self.model.load_state_dict(groups.pop("model"))
         self.history, self.best = notes["history"], groups.pop("best", {})
         moments = {int(index): values for index, values in groups.items()}
+        weights = list(self.model.parameters())
+        for index, values in moments.items():  # fused AdamW assumes the weights' memory layout
+            for name in values.keys() - {"step"}:
+                values[name] = torch.empty_like(weights[index]).copy_(values[name])
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
 
 

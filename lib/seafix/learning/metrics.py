@@ -4,7 +4,6 @@ import numpy as np
 
 from seafix.base import Array
 
-
 HEADINGS = {
     "range_mae_km": "Range MAE (km)",
     "depth_mae_m": "Depth MAE (m)",

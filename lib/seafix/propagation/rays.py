@@ -198,7 +198,7 @@ class Eigenrays:
 def _skims(p2: Tensor, way: Tensor, least: Tensor) -> Tensor:
     """Whether rays run level along a peak of c, where `way` is the running minimum of 1/c².
 
-    Such a ray follows the peak for kilometres in a tube far thinner than a wavelength. No wave does.
+    Such a ray follows the peak for kilometres, in a tube far thinner than any wave.
     """
     peaks = way[1:-1][(way[1:-1] < way[:-2]) & (way[1:-1] == way[2:])]
     near = (p2[:, None] / peaks - 1).abs() < SKIMMING
