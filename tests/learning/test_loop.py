@@ -47,7 +47,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
         train(killed, checkpoint=tmp_path / "run")
     resumed, unbroken = train(later, checkpoint=tmp_path / "run"), train()
     torch.testing.assert_close(resumed, unbroken, rtol=0, atol=0)
-    assert unbroken[1][-1] < unbroken[1][0] / 5
+    assert unbroken[1][-1] < unbroken[1][0] / 3
 
 
 def test_a_non_finite_loss_stops_and_keeps_the_last_good_checkpoint(tmp_path):

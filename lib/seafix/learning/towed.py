@@ -58,7 +58,8 @@ class Setup:
 
     def frames(self, position_m: Array, scenario: Scenario | None = None, **how: Any) -> Frames:
         """Frames as the network reads them; `how` goes to `simulate_frames`."""
-        return simulate_frames(self.thinned(scenario), position_m, **{"engine": self.engine} | how)
+        how.setdefault("engine", self.engine)
+        return simulate_frames(self.thinned(scenario), position_m, **how)
 
     def grid(self) -> Frames:
         """The paper's data set: a grid of sources at bearing 0."""
