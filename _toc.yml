@@ -11,8 +11,19 @@ parts:
     chapters:
       - file: notebooks/moelocnet/dataset
       - file: notebooks/moelocnet/training
+      - file: notebooks/moelocnet/accuracy
+      - file: notebooks/moelocnet/networks
+      - file: notebooks/moelocnet/bearing
+      - file: notebooks/moelocnet/noise
+      - file: notebooks/moelocnet/oceans
+      - file: notebooks/moelocnet/long_range
+  - caption: Practice
+    chapters:
+      - file: notebooks/practice/pitfalls
+      - file: notebooks/practice/speed
   - caption: Reference
     chapters:
+      - file: book/reference/papers
       - file: book/reference/scenario
       - file: book/reference/engines
       - file: book/reference/running

@@ -2,7 +2,6 @@
 
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +14,7 @@ from seafix.base import Array
 from seafix.scenario import Layer, Waveguide
 
 try:
+    import pandas
     from arlpy import uwapm
 except ImportError as error:
     raise ImportError(
@@ -57,25 +57,31 @@ def run_arrivals(
             f"range_m and depth_m need a grid of {points} points, but BELLHOP takes {MAX_POINTS}; "
             "ask for fewer positions in one call"
         )
-    with _run("A", waveguide, frequency_hz, level_m, depth_m, range_m) as stem:
-        # arlpy's own reader takes minutes on a large grid.
-        numbers = np.fromstring(Path(f"{stem}.arr").read_bytes().split(b"\n", 1)[1], sep=" ")
     shape = len(level_m), len(depth_m), len(range_m)
-    place, count = 4 + sum(shape), np.empty((len(level_m), points), int)
-    is_value = np.arange(len(numbers)) >= place
-    for level, point in np.ndindex(count.shape):
-        if point == 0:  # the largest count of this level
-            is_value[place], place = False, place + 1
-        is_value[place], count[level, point] = False, numbers[place]
-        place += 1 + 8 * count[level, point]
-    size, phase_deg, delay_s, _, launch_deg, angle_deg, _, bounces = (
-        numbers[is_value].reshape(-1, 8).T
-    )
+    runs = _runs("A", waveguide, frequency_hz, level_m, depth_m, range_m)
+    point, rows = map(np.concatenate, zip(*(_read(stem, shape) for stem in runs), strict=True))
+    count = np.bincount(point, minlength=np.prod(shape))
+    size, phase_deg, delay_s, _, launch_deg, angle_deg, _, bounces = rows[
+        point.argsort(kind="stable")
+    ].T
     amplitude = size * np.exp(1j * np.radians(phase_deg))
-    first = (count.cumsum() - count.ravel()).reshape(shape)
+    first = (count.cumsum() - count).reshape(shape)
     owed = bounces * (len(waveguide.seabed) > 1)
     grid = level_m, depth_m, range_m, first, count.reshape(shape)
     return Arrivals(*grid, amplitude, delay_s, launch_deg, angle_deg, owed)
+
+
+def _read(stem: str, shape: tuple[int, int, int]) -> tuple[Array, Array]:
+    """The grid point of each arrival, and its eight numbers. arlpy's own reader takes minutes."""
+    numbers = np.fromstring(Path(f"{stem}.arr").read_bytes().split(b"\n", 1)[1], sep=" ")
+    place, count = 4 + sum(shape), np.empty(np.prod(shape), int)
+    is_value = np.arange(len(numbers)) >= place
+    for point in range(len(count)):
+        if point % (shape[1] * shape[2]) == 0:  # the largest count of this level
+            is_value[place], place = False, place + 1
+        is_value[place], count[point] = False, numbers[place]
+        place += 1 + 8 * count[point]
+    return np.repeat(np.arange(len(count)), count), numbers[is_value].reshape(-1, 8)
 
 
 def coherent_pressure(
@@ -84,8 +90,9 @@ def coherent_pressure(
     """BELLHOP's own sum of beams from `level_m`, as [depth, range], over a bare half-space."""
     if len(waveguide.seabed) > 1:
         raise ValueError("ocean.seabed has layers, but BELLHOP's own sum needs a bare half-space")
-    with _run("C", waveguide, frequency_hz, level_m, depth_m, range_m) as stem:
-        return -uwapm._Bellhop()._load_shd(stem).to_numpy()  # BELLHOP's free field is −exp(−ikR)/R
+    runs = _runs("C", waveguide, frequency_hz, level_m, depth_m, range_m)
+    # BELLHOP's free field is −exp(−ikR)/R.
+    return -np.sum([uwapm._Bellhop()._load_shd(stem).to_numpy() for stem in runs], axis=0)
 
 
 def eigenrays(
@@ -95,19 +102,24 @@ def eigenrays(
 
     Only those with at most that many seabed `bounces`.
     """
-    with _run("E", waveguide, 250, depth_m, level_m, range_m) as stem:
-        rays = uwapm._Bellhop()._load_rays(stem)
+    runs = _runs("E", waveguide, 250, depth_m, level_m, range_m)
+    with_rays = (stem for stem in runs if Path(f"{stem}.ray").read_text().count("\n") > 7)
+    if not (found := [uwapm._Bellhop()._load_rays(stem) for stem in with_rays]):
+        return []
+    rays = pandas.concat(found)
     rays = rays[rays.bottom_bounces <= bounces]
     # Each eigenray comes as the pair of beams that bracket the receiver.
     second = rays.angle_of_departure.diff().abs() < 3 * FAN_DEG / BEAMS
     return list(rays.ray[~second | (rays.surface_bounces.diff() != 0)])
 
 
-@contextmanager
-def _run(
+def _runs(
     task: str, waveguide: Waveguide, frequency_hz: float, level_m: Any, depth_m: Any, range_m: Any
 ) -> Iterator[str]:
-    """Run one task, and give the path of its output files less their suffix."""
+    """Run one task, and yield the path of its output files less their suffix.
+
+    `pelagic` stops at 20 million ray points, so it gets the fan in sectors, whose outputs add up.
+    """
     depth, speed = waveguide.profile.depth_m, waveguide.profile.speed_m_s
     if len(depth) < 4:  # arlpy's least
         depth = np.union1d(depth, np.linspace(0, depth[-1], 4))
@@ -128,18 +140,19 @@ def _run(
         tx_depth=np.squeeze(level_m),
         rx_depth=np.squeeze(depth_m),
         rx_range=np.squeeze(range_m),
-        min_angle=-fan_deg,
-        max_angle=fan_deg,
-        nbeams=BEAMS,
     )
-    with TemporaryDirectory(prefix="seafix-") as folder:
-        stem = uwapm._Bellhop()._create_env_file(environment, task, str(Path(folder, "case")))
-        path = Path(f"{stem}.env")
-        *lines, box = path.read_text().splitlines()
-        step_m = min(STEP_M, waveguide.depth_m / 10)
-        path.write_text("\n".join([*lines, f"{step_m} {box.split(maxsplit=1)[1]}\n"]))
-        _execute(path)
-        yield stem
+    step_m = min(STEP_M, waveguide.depth_m / 10)
+    for angles in np.split(
+        np.linspace(-fan_deg, fan_deg, BEAMS), 1 if find_spec("aubellhop") else 50
+    ):
+        environment |= {"min_angle": angles[0], "max_angle": angles[-1], "nbeams": len(angles)}
+        with TemporaryDirectory(prefix="seafix-") as folder:
+            stem = uwapm._Bellhop()._create_env_file(environment, task, str(Path(folder, "case")))
+            path = Path(f"{stem}.env")
+            *lines, box = path.read_text().splitlines()
+            path.write_text("\n".join([*lines, f"{step_m} {box.split(maxsplit=1)[1]}\n"]))
+            _execute(path)
+            yield stem
 
 
 def _floor(waveguide: Waveguide, farthest_m: float) -> float | Array:
