@@ -62,3 +62,19 @@ def test_a_finished_entry_is_kept_until_its_parameters_or_code_change(tmp_path):
         Run("laptop", 0, tmp_path).record("trial", experiment, SIZES, count=count)
     assert calls == [3, 4]
     assert Run("laptop", 0, tmp_path).record("trial", edited, SIZES, count=4)["mean"] == -1
+
+
+SCALE = 1
+
+
+def scaled(count):
+    return SCALE * count
+
+
+def test_a_finished_entry_runs_again_when_a_value_behind_its_helper_changes(tmp_path, monkeypatch):
+    def indirect(seed, count):
+        return {"value": scaled(count)}
+
+    assert Run("laptop", 0, tmp_path).record("trial", indirect, SIZES)["value"] == 5
+    monkeypatch.setitem(globals(), "SCALE", 2)
+    assert Run("laptop", 0, tmp_path).record("trial", indirect, SIZES)["value"] == 10

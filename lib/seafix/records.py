@@ -6,8 +6,9 @@ import json
 import platform
 import subprocess
 import sys
+import textwrap
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -110,7 +111,7 @@ class Run:
     ) -> Record:
         """The result of `experiment(seed=seed, **sizes[profile], **parameters)`.
 
-        The experiment must take all that it depends on as arguments, and return arrays or what
+        The experiment takes the notebook's parameters as arguments, and returns arrays or what
         JSON can hold. A parameter that is None leaves the profile's own value.
         """
         stored = recorded(name) if self.profile == "recorded" else None
@@ -124,9 +125,7 @@ class Run:
             return stored
 
         path = self.folder / profile / f"{name}.npz"
-        code = fingerprint(
-            ast.dump(ast.parse(inspect.cleandoc("\n" + inspect.getsource(experiment))))
-        )
+        code = fingerprint(*_code(experiment, set()))
         if path.exists():
             found = Record.load(path)
             if (found.parameters, found.about["code"]) == (described, code):
@@ -161,6 +160,20 @@ def _described(value: Any) -> Any:
         content = json.loads(json.dumps(value.to_dict()), parse_float=lambda s: round(float(s), 6))
         return f"scenario {fingerprint(content)}"
     return value.tolist()
+
+
+def _code(function: Callable[..., Any], seen: set[str]) -> Iterator[Any]:
+    """A function's syntax, with the notebook's other functions and the plain data that it names."""
+    tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
+    yield ast.dump(tree)
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    names = (names - seen - set(function.__code__.co_varnames)) & function.__globals__.keys()
+    seen |= names
+    for value in map(function.__globals__.get, sorted(names)):
+        if inspect.isfunction(value) and value.__module__ == function.__module__:
+            yield from _code(value, seen)
+        elif isinstance(value, int | float | str | tuple | dict | np.ndarray):
+            yield value
 
 
 def _commit() -> str:
