@@ -9,7 +9,9 @@ from seafix.base import Array
 from seafix.propagation.chebyshev import Chebyshev
 from seafix.propagation.geometry import Geometry, Pieces
 
-MAX_NODES_AN_ELEMENT = 12
+# The grid pays while it has fewer nodes than this. Without it, each depth is a run of the engine.
+NODES_AN_ELEMENT = 12
+NODES_A_DEPTH = 400
 
 
 def element_ranges_m(geometry: Geometry, bearing_deg: Array) -> Array:
@@ -43,7 +45,7 @@ def at_elements(
         depths, to_level = vertical.nodes, vertical.weights(torch.tensor(levels))
     nodes = len(depths) * horizontal.count
     on_grid = geometry.range_m + horizontal.low > max(np.ptp(offsets), 1)
-    on_grid &= nodes <= MAX_NODES_AN_ELEMENT * max(len(level), 20)
+    on_grid &= nodes <= max(NODES_AN_ELEMENT * len(level), NODES_A_DEPTH * min(len(levels), 50))
 
     if len(cases := np.flatnonzero(on_grid)):
         depth_m, offset_m = (
