@@ -7,8 +7,6 @@ from seafix.propagation.kernels import Medium
 from seafix.propagation.media import loss_tangent, thorp_np_m
 from seafix.scenario import Waveguide
 
-STEP_RAD = 1.5
-"""The most vertical phase, or decay in nepers, across one step."""
 MAX_STEPS = 500_000
 _SAMPLES = (np.arange(8) - 3.5) / 8
 
@@ -16,11 +14,17 @@ _SAMPLES = (np.arange(8) - 3.5) / 8
 class Column:
     """Water and seabed cut into steps that suit the frequency and the slownesses p given.
 
-    `stations` are increasing depths in the water, at which steps end.
+    `stations` are increasing depths in the water, at which steps end. `step_rad` is the most
+    vertical phase, or decay in nepers, across one step.
     """
 
     def __init__(
-        self, waveguide: Waveguide, frequency_hz: float, p: tuple[float, float], stations: Array
+        self,
+        waveguide: Waveguide,
+        frequency_hz: float,
+        p: tuple[float, float],
+        stations: Array,
+        step_rad: float = 1.5,
     ) -> None:
         profile, (*layers, half_space) = waveguide.profile, waveguide.seabed
         extremes = [(profile.speed_m_s.min(), profile.speed_m_s.max())]
@@ -28,7 +32,7 @@ class Column:
         vertical = np.abs(np.array(extremes)[..., None] ** -2 - np.square(p)).max(axis=(1, 2))
         # At least a step in four wavelengths, however flat the waves, to follow the profile.
         vertical = np.sqrt(vertical).clip(min=0.06 * max(p))
-        longest = STEP_RAD / (2 * np.pi * frequency_hz * vertical)
+        longest = step_rad / (2 * np.pi * frequency_hz * vertical)
 
         bottoms = waveguide.depth_m + np.cumsum([0] + [layer.thickness_m for layer in layers])
         edges = np.unique(np.r_[0, stations, bottoms])

@@ -25,6 +25,7 @@ WINDOW_FOLDING_NP = 7.0
 SPREAD = 6.0
 """An edge of width w in k spreads the loud field at the source no farther than SPREAD / w."""
 REACH = 4.7  # widths from the middle of an edge to where it is cut off
+STEP_RAD = 2.0  # reached only by the steepest waves, which count least
 MAX_WORK = 1e12  # depth steps times wavenumbers, over all frequencies: about half an hour
 
 
@@ -78,7 +79,9 @@ def far_field(
     spacing, epsilon = 2 * np.pi / period_m, folding_np / period_m
     width = SPREAD / min(geometry.nearest_m, spare_m)
     limit = window[1] if window else greatest_slowness(waveguide)
-    slownesses = window[0].start if window else 0, limit + 2 * REACH * width / omega.min()
+    # The depth steps need not suit the foot of a window's edge, which has almost no weight.
+    steepest = window[0].middle - 1.5 * window[0].width if window else 0
+    slownesses = steepest, limit + 2 * REACH * width / omega.min()
     column, sources, receivers, order = _lay_out(waveguide, frequency_hz, geometry, slownesses)
     _check_work(column, omega.sum() * np.ptp(slownesses) / spacing)
 
@@ -162,7 +165,7 @@ def _lay_out(
     weights = np.c_[1 - lower, h * t * (1 - t) ** 2, lower, h * t * t * (t - 1)]
     order = np.argsort(geometry.receiver_depth_m, kind="stable")
     return (
-        Column(waveguide, frequency_hz.max(), slownesses, stations),
+        Column(waveguide, frequency_hz.max(), slownesses, stations, STEP_RAD),
         Sources(interval, np.ascontiguousarray(weights, np.float32)),
         Receivers(
             np.searchsorted(stations, levels), np.r_[0, sizes.cumsum()], geometry.offset_m[order]
