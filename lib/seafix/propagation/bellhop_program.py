@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -15,7 +16,10 @@ from seafix.scenario import Layer, Waveguide
 
 try:
     import pandas
-    from arlpy import uwapm
+
+    # In a notebook, importing arlpy would write all of Bokeh's JavaScript into the page.
+    with patch("bokeh.plotting.output_notebook"):
+        from arlpy import uwapm
 except ImportError as error:
     raise ImportError(
         'BELLHOP needs an extra: run pip install ".[bellhop]" in a clone of Seafix'
